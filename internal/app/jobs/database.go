@@ -34,7 +34,9 @@ type database struct {
 	now string
 	// begin is a transaction's first query: it shuts other writers out and returns now.
 	begin string
-	close func() error
+	// announce, in a transaction that makes a job, has River hear of it on commit.
+	announce func()
+	close    func() error
 }
 
 func openSQLite(ctx context.Context, dir string) (*database, error) {
@@ -64,7 +66,8 @@ func openSQLite(ctx context.Context, dir string) (*database, error) {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	const now = "CAST(unixepoch('subsec') * 1000 AS BIGINT)"
-	return &database{DB: db, driver: riversqlite.New(db), now: now, begin: "SELECT " + now, close: db.Close}, nil
+	driver := &wakefulDriver{Driver: riversqlite.New(db)}
+	return &database{DB: db, driver: driver, now: now, begin: "SELECT " + now, announce: driver.wake, close: db.Close}, nil
 }
 
 func openPostgres(ctx context.Context, address string) (*database, error) {
@@ -97,7 +100,8 @@ func openPostgres(ctx context.Context, address string) (*database, error) {
 		// in both. The timeout frees the lock of a replica that froze holding it.
 		begin: "SELECT " + now + " FROM set_config('idle_in_transaction_session_timeout', '10s', true)," +
 			" pg_advisory_xact_lock(hashtext('il-review writes ' || current_schema()))",
-		close: closeAll,
+		announce: func() {}, // NOTIFY does it
+		close:    closeAll,
 	}, nil
 }
 

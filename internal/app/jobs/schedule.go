@@ -66,6 +66,7 @@ func (q *Queue) enqueue(t *tx, subject string) error {
 	if err != nil {
 		return err
 	}
+	q.db.announce()
 	return t.exec("UPDATE il_subjects SET state = 'queued', job_id = $2, due_at = $3 WHERE subject = $1",
 		subject, inserted.Job.ID, t.after(q.options.Lease))
 }
