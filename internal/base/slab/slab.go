@@ -34,3 +34,29 @@ func (s *Of[T]) List(values ...T) []T {
 	copy(list, values)
 	return list
 }
+
+// Reused is a slab for values that all end together, after which their memory serves again.
+type Reused[T any] struct {
+	chunks []*[reusedChunk]T
+	used   int
+}
+
+const reusedChunk = 16
+
+// New returns a zero value, which lasts until Reset.
+func (s *Reused[T]) New() *T {
+	if s.used == len(s.chunks)*reusedChunk {
+		s.chunks = append(s.chunks, new([reusedChunk]T))
+	}
+	s.used++
+	return &s.chunks[(s.used-1)/reusedChunk][(s.used-1)%reusedChunk]
+}
+
+// Reset ends all values.
+func (s *Reused[T]) Reset() {
+	for i := 0; s.used > 0; i++ {
+		n := min(s.used, reusedChunk)
+		clear(s.chunks[i][:n])
+		s.used -= n
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/il-review/il-review/internal/base/slab"
 	"github.com/il-review/il-review/internal/dbt"
@@ -73,6 +74,8 @@ var ErrTooWide = errors.New("too many columns")
 func Bind(in Input) (*Binding, error) { return (&binder{Input: in, Binding: &Binding{}}).bind() }
 
 func (b *binder) bind() (bound *Binding, err error) {
+	b.scratch = scratches.Get().(*scratch)
+	defer b.release()
 	defer func() {
 		if b.Steps > b.Limit {
 			_ = recover()
@@ -93,6 +96,7 @@ func (b *binder) bind() (bound *Binding, err error) {
 type binder struct {
 	Input
 	*Binding
+	*scratch
 
 	columnSlab    slab.Of[plan.Column]
 	refSlab       slab.Of[plan.Ref]
@@ -113,6 +117,20 @@ type binder struct {
 	spliced int
 	// hints counts the searches for a nearest name.
 	hints int
+}
+
+// scratch is what lasts only as long as binding does. No part of a Binding points into it.
+type scratch struct {
+	scopes    slab.Reused[scope]
+	relations slab.Reused[relation]
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (s *scratch) release() {
+	s.scopes.Reset()
+	s.relations.Reset()
+	scratches.Put(s)
 }
 
 // spend counts steps, and past the limit unwinds to Bind.

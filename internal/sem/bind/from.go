@@ -100,7 +100,7 @@ type joinKey struct {
 
 // joinKeys equates and merges the keys that the tables from first share with those from middle.
 func (b *binder) joinKeys(node *plan.Join, join *sql.Join, s *scope, first, middle int) plan.Node {
-	left, right := s.side(first, middle), s.side(middle, len(s.tables))
+	left, right := b.side(s, first, middle), b.side(s, middle, len(s.tables))
 	merged := &plan.Project{Step: node.Step, Input: node}
 	var keys []joinKey
 	var equalities []plan.Expr

@@ -20,7 +20,7 @@ func (b *binder) unqualifiable(s *scope, column *sql.Column) plan.Expr {
 		if t == nil {
 			continue
 		}
-		only := level.only(t)
+		only := b.only(level, t)
 		// Snowflake is known to let one side of a `using` qualify the other's columns.
 		if other, _ := b.knownIn(level, wordOf(column.Name)); other != nil && len(level.keys) > 0 {
 			only.lenient = true

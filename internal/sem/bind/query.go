@@ -26,9 +26,11 @@ func (at place) block(span source.Span) *plan.Block {
 	return &plan.Block{Span: span, CTE: at.cte.name}
 }
 
-// scope is one with no tables, for text that is not a select.
-func (at place) scope(span source.Span) *scope {
-	return &scope{place: at, block: at.block(span), extent: span}
+// scopeAt makes a scope with no tables.
+func (b *binder) scopeAt(at place, span source.Span) *scope {
+	s := b.scopes.New()
+	s.place, s.block, s.extent = at, at.block(span), span
+	return s
 }
 
 // result is what a query gives.
@@ -76,7 +78,7 @@ func (b *binder) anchoredQuery(q *sql.Query, at place, anchored func(result)) re
 	} else {
 		out = b.body(q.Body, at, anchored)
 		if len(q.OrderBy) > 0 || q.Limit != nil || q.Offset != nil {
-			s := at.scope(q.Body.Span().Cover(source.Span{Start: q.Span().End, End: q.Span().End}))
+			s := b.scopeAt(at, q.Body.Span().Cover(source.Span{Start: q.Span().End, End: q.Span().End}))
 			s.lenient, s.ordered = true, out.relation
 			out.node = b.limit(s, out.node, b.orderBy(s, q.OrderBy), q.Limit, q.Offset)
 		}
@@ -111,7 +113,7 @@ func (b *binder) body(body sql.Body, at place, anchored func(result)) result {
 	case *sql.SetOp:
 		return b.setOperation(body, at, anchored)
 	case *sql.Values:
-		return b.values(body, at.scope(body.Span()))
+		return b.values(body, b.scopeAt(at, body.Span()))
 	}
 	return b.unknownRows(body, at.block(body.Span()))
 }
@@ -153,7 +155,7 @@ func (b *binder) with(with *sql.With, at place) *cteScope {
 		inside := place{ctes: ctes, outer: at.outer, cte: c}
 		var s *scope
 		if len(syntax.Columns) > 0 {
-			s = inside.scope(syntax.Span())
+			s = b.scopeAt(inside, syntax.Span())
 		}
 		// A later branch may read the CTE itself, with or without `recursive`.
 		out := b.anchoredQuery(syntax.Query, inside, func(anchor result) {

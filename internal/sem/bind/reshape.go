@@ -15,7 +15,7 @@ type reshaping struct {
 
 func (b *binder) reshape(t *Table, input *sql.Table, s *scope) reshaping {
 	t.Kind, t.Input = ReshapedTable, b.table(input, t.Join, s)
-	inner := s.only(t.Input)
+	inner := b.only(s, t.Input)
 	// In Snowflake the clause may apply to the joins before it as well.
 	inner.place, inner.clause, inner.lenient = s.place, inReshape, len(s.tables) > 0
 	return reshaping{inner, &plan.Pivot{Step: plan.Step{Span: t.Syntax.Span(), Block: s.block}, Input: t.Input.Rows}}

@@ -83,13 +83,15 @@ type scope struct {
 func (s *scope) inside() place { return place{ctes: s.ctes, outer: s, cte: s.cte, parent: s.sel} }
 
 // only is a scope of some tables alone.
-func (s *scope) only(tables ...*Table) *scope {
-	return &scope{sel: s.sel, block: s.block, extent: s.extent, tables: tables, hidden: s.hidden, lenient: s.lenient}
+func (b *binder) only(s *scope, tables ...*Table) *scope {
+	only := b.scopes.New()
+	only.sel, only.block, only.extent, only.tables, only.hidden, only.lenient = s.sel, s.block, s.extent, tables, s.hidden, s.lenient
+	return only
 }
 
 // side is a scope of a run of the tables, with their keys.
-func (s *scope) side(first, end int) *scope {
-	side := s.only(s.tables[first:end]...)
+func (b *binder) side(s *scope, first, end int) *scope {
+	side := b.only(s, s.tables[first:end]...)
 	for _, key := range s.keys {
 		if first <= key.first && key.end <= end {
 			side.keys = append(side.keys, joinKey{key.column, key.first - first, key.end - first})
@@ -441,7 +443,7 @@ func (b *binder) positional(s *scope, variable *sql.Variable) plan.Expr {
 		if t == nil {
 			return b.ref(variable.Span(), b.unresolved(""))
 		}
-		tables = s.only(t)
+		tables = b.only(s, t)
 	}
 	row := b.row(tables, variable.Span())
 	n, err := strconv.Atoi(strings.TrimPrefix(variable.Name.Text, "$"))

@@ -67,7 +67,7 @@ func (b *binder) selectFrom(syntax *sql.Select, at place, tail *sql.Query) resul
 
 // enter makes the scope of a select.
 func (b *binder) enter(syntax *sql.Select, at place, tail *sql.Query) *scope {
-	s := at.scope(syntax.Span())
+	s := b.scopeAt(at, syntax.Span())
 	if tail != nil {
 		s.extent.End = tail.Span().End
 	}
@@ -136,7 +136,8 @@ func (b *binder) items(items []*sql.Item, s *scope) *relation {
 			return b.star(items[0], star, s)
 		}
 	}
-	out := &relation{columns: make([]*plan.Column, 0, len(items))}
+	out := b.relations.New()
+	out.columns = make([]*plan.Column, 0, len(items))
 	s.items.Columns = make([]*plan.Column, 0, len(items))
 	for _, item := range items {
 		b.item(out, item, s)

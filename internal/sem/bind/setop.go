@@ -19,7 +19,7 @@ type branch struct {
 
 // setOperation makes one SetOp of each run of like operators.
 func (b *binder) setOperation(op *sql.SetOp, at place, anchored func(result)) result {
-	s := at.scope(op.Span())
+	s := b.scopeAt(at, op.Span())
 	left := branch{b.body(op.Branches[0], at, nil), op.Branches[0]}
 	if anchored != nil {
 		anchored(left.result)

@@ -90,7 +90,7 @@ func (b *binder) starRelation(item *sql.Item, star *sql.Star, s *scope) *relatio
 			b.checkStarQualifier(s, star)
 			return opaqueRelation(b.gapAt(star.Span(), "no table is known by the name before this *"))
 		}
-		from = s.only(t)
+		from = b.only(s, t)
 		from.hidden = nil
 	} else if len(s.tables) == 0 && s.hidden == nil {
 		if item != nil {
@@ -116,7 +116,7 @@ func (b *binder) starRelation(item *sql.Item, star *sql.Star, s *scope) *relatio
 		return opaqueRelation(b.gapIn(star))
 	}
 	// The modifiers name the star's own columns, never an alias or an outer one.
-	own := from.side(0, len(from.tables))
+	own := b.side(from, 0, len(from.tables))
 	except := &Names{}
 	for _, name := range star.Exclude {
 		b.read(own, name)
@@ -200,9 +200,9 @@ func (b *binder) macroStar(item *sql.Item, star *dbt.Star, s *scope) *relation {
 		s.hiddenAliases = true
 		return opaqueRelation(b.gapIn(item))
 	}
-	from := s.side(0, len(s.tables))
+	from := b.side(s, 0, len(s.tables))
 	if t := b.tableNamed(s, sql.Name{Text: star.Alias}); t != nil {
-		from = s.only(t)
+		from = b.only(s, t)
 		from.hidden = nil
 	}
 	except, only, casts := NamesOf(star.Except), NamesOf(star.Only), NamesOf(star.Casts.Keys)

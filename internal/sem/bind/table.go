@@ -51,7 +51,7 @@ func (b *binder) source(t *Table, s *scope) result {
 		t.Kind = FunctionTable
 		return b.tableFunction(src, s)
 	case *sql.Nested:
-		inner := s.only()
+		inner := b.only(s)
 		inner.place = s.place
 		if rows := b.from(src.From, inner); rows != nil {
 			return result{node: rows, relation: b.row(inner, t.Syntax.Span())}
@@ -155,7 +155,8 @@ func (b *binder) qualifiedTable(t *Table, name *sql.TableName, s *scope) result 
 
 func (b *binder) scan(t *Table, s *scope, kind plan.ScanKind, schema *Schema) result {
 	scan := &plan.Scan{Step: plan.Step{Span: t.Syntax.Span(), Block: s.block}, Kind: kind, Table: t.node, Ref: t.Ref, Name: t.Name(b.Script)}
-	r := &relation{table: t, scan: scan, schema: schema, open: !schema.Complete}
+	r := b.relations.New()
+	r.table, r.scan, r.schema, r.open = t, scan, schema, !schema.Complete
 	if r.carried = []*relation{r}; !r.open {
 		r.placed = schema.Proven
 	}
