@@ -202,12 +202,13 @@ func (s *Snapshot) checkedIn(dir string) *checked {
 
 // finish runs the rules about the whole project, and keeps what is not excluded or suppressed.
 func (c *checked) finish(cfg *config.Config, before *checked) {
-	if before != nil && c.project.ExaminesLike(before.project) {
-		c.byProject = before.byProject
-	} else {
-		c.byProject = c.checkProject(cfg, c.runs)
-	}
-	c.findSuppressions(before)
+	parallel.Both(func() {
+		if before != nil && c.project.ExaminesLike(before.project) {
+			c.byProject = before.byProject
+		} else {
+			c.byProject = c.checkProject(cfg, c.runs)
+		}
+	}, func() { c.findSuppressions(before) })
 	filter := c.newFilter(cfg)
 	filter.keep(&c.kept, slices.Concat(c.withCatalog, c.byProject, []rule.Results{refusals(c.project)})...)
 	filter.keep(&c.kept, filter.audit())

@@ -5,12 +5,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/il-review/il-review/internal/base/parallel"
 	"github.com/il-review/il-review/internal/dbt"
 )
 
-var createsFunction = regexp.MustCompile(`(?is)\bcreate\s[\w\s]{0,60}?\bfunction\s+(?:if\s+not\s+exists\s+)?(?:\{\{.*?\}\}|[^\s({]|\s*\.\s*)*?(\w*)"?\s*\(`)
+var createsFunction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?is)\bcreate\s[\w\s]{0,60}?\bfunction\s+(?:if\s+not\s+exists\s+)?(?:\{\{.*?\}\}|[^\s({]|\s*\.\s*)*?(\w*)"?\s*\(`)
+})
 
 // Creates reports whether the project makes a warehouse function of a name: in a macro,
 // a hook or a header, or as a node.
@@ -53,7 +56,7 @@ func functionsCreatedIn(text string) (matches [][]string) {
 	if !saysFunction(text) {
 		return nil
 	}
-	return createsFunction.FindAllStringSubmatch(text, -1)
+	return createsFunction().FindAllStringSubmatch(text, -1)
 }
 
 // AltersFunctions reports whether Creates may answer otherwise after the change.

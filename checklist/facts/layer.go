@@ -54,7 +54,7 @@ func (s *Settings) place(file string, modelPaths []string) Place {
 		}
 	}
 	for _, layer := range Layers() {
-		if _, configured := s.Layers[layer]; configured {
+		if _, configured := s.Layers[layer]; configured || !strings.Contains(file, string(layer)) {
 			continue
 		}
 		for _, dir := range modelPaths {

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/il-review/il-review/internal/base/linediff"
 	"github.com/il-review/il-review/internal/base/source"
@@ -40,8 +41,8 @@ func (p pieces) span(start, end int) source.Span {
 func (p pieces) text(r linediff.Range) string { return strings.Join(p.texts[r.Start:r.End], "") }
 
 var (
-	tokens = regexp.MustCompile(`(?s)[\pL\pN_]+|[ \t]+|.`)
-	words  = regexp.MustCompile(`[\pL\pN_]+`)
+	tokens = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)[\pL\pN_]+|[ \t]+|.`) })
+	words  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_]+`) })
 )
 
 // differ lists the steps from one text to another.
@@ -87,7 +88,7 @@ func (d *differ) likeliest(line, start, end int) int {
 // tokensOf sorts the tokens of a line, less its white space.
 func (d *differ) tokensOf(line string) []string {
 	if _, known := d.sorted[line]; !known {
-		d.sorted[line] = slices.Sorted(slices.Values(slices.DeleteFunc(tokens.FindAllString(line, -1), isBlank)))
+		d.sorted[line] = slices.Sorted(slices.Values(slices.DeleteFunc(tokens().FindAllString(line, -1), isBlank)))
 	}
 	return d.sorted[line]
 }
@@ -139,12 +140,12 @@ func (d *differ) replace(was, is linediff.Range) {
 }
 
 func (d *differ) within(oldLine, newLine int) {
-	was := cut(tokens.FindAllString(d.old.texts[oldLine], -1), d.old.offsets[oldLine])
-	is := cut(tokens.FindAllString(d.new.texts[newLine], -1), d.new.offsets[newLine])
+	was := cut(tokens().FindAllString(d.old.texts[oldLine], -1), d.old.offsets[oldLine])
+	is := cut(tokens().FindAllString(d.new.texts[newLine], -1), d.new.offsets[newLine])
 	for _, c := range joinRewrites(linediff.Diff(was.texts, is.texts), was, is) {
 		s := step{was.span(c.Old.Start, c.Old.End), is.span(c.New.Start, c.New.End), d.hunk, true}
 		// Where several words give way to others, what goes and what comes may be two edits.
-		if s.new.Len() > 0 && len(words.FindAllString(was.text(c.Old), 2)) > 1 {
+		if s.new.Len() > 0 && len(words().FindAllString(was.text(c.Old), 2)) > 1 {
 			d.steps = append(d.steps, step{s.old, is.span(c.New.Start, c.New.Start), d.hunk, true})
 			s.old = was.span(c.Old.End, c.Old.End)
 		}
@@ -169,5 +170,5 @@ func joinRewrites(changes []linediff.Change, was, is pieces) (joined []linediff.
 }
 
 func isSlipFor(written, meant string) bool {
-	return strings.EqualFold(written, meant) || (words.MatchString(meant) && spelling.Suggest(written, slices.Values([]string{meant})) != "")
+	return strings.EqualFold(written, meant) || (words().MatchString(meant) && spelling.Suggest(written, slices.Values([]string{meant})) != "")
 }

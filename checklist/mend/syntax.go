@@ -311,7 +311,7 @@ func (s *search) addTo(d *draft) {
 	d.Files[s.was.Path] = s.without(s.undone)
 	erased, written := map[string]bool{}, map[string]bool{}
 	note := func(set map[string]bool, text string) {
-		for _, word := range words.FindAllString(strings.ToLower(text), -1) {
+		for _, word := range words().FindAllString(strings.ToLower(text), -1) {
 			set[word] = true
 		}
 	}

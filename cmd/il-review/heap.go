@@ -13,7 +13,7 @@ import (
 
 const (
 	// easyHeap is the size up to which collecting costs more than it saves. It holds the process under 300 MB.
-	easyHeap = 212 << 20
+	easyHeap = 204 << 20
 	// leastHeap is the runtime's first goal, at 100%.
 	leastHeap = 4 << 20
 	// manyFiles is where huge pages begin to repay the asking.
@@ -43,7 +43,8 @@ var pagesPrepared sync.Once
 // preparePages spares a command on so many files most of its page faults.
 func preparePages(files int) {
 	if files >= manyFiles && !userTunesHeap() {
-		pagesPrepared.Do(func() { preferHugePages(easyHeap) })
+		// The heap takes more room than the objects in it.
+		pagesPrepared.Do(func() { preferHugePages(easyHeap + easyHeap/10) })
 	}
 }
 

@@ -70,7 +70,6 @@ func (l *loader) link(p, prev *Project, described []*properties, drafts []*draft
 		}
 	}
 	p.targets, p.packageOrder = k.targets, k.order
-	p.Duplicates = duplicates(p.Nodes, p.Flag("require_unique_project_resource_names"))
 	return linked
 }
 

@@ -200,11 +200,13 @@ func (l *loader) load(prev *Project) (*Project, error) {
 	p.memory = memory{outline, linked, drafts, l.resume(nil), l.inOrder}
 	p.Problems = distinct(l.problems)
 	l.spareStrayFunctionFiles(p)
-	p.ConfigFaults = l.configFaults(p, described)
+	parallel.Both(func() { p.ConfigFaults = l.configFaults(p, described) }, func() {
+		p.Duplicates = duplicates(p.Nodes, p.Flag("require_unique_project_resource_names"))
+		if p.graph = prev.graph; p.graph == nil || !sameEdges(p, prev) {
+			p.graph = &graph{}
+		}
+	})
 	l.forgetNodeFiles()
-	if p.graph = prev.graph; p.graph == nil || !sameEdges(p, prev) {
-		p.graph = &graph{}
-	}
 	l.readCatalog(p, prev)
 	return p, nil
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/il-review/il-review/checklist/facts"
 	"github.com/il-review/il-review/checklist/rule"
@@ -35,11 +36,13 @@ func checkBuildConfirmed(p *rule.Pass, change *facts.Change) {
 }
 
 // runOutcome matches the lines with which dbt ends a run, and any count of errors in them.
-var runOutcome = regexp.MustCompile(`(?i)\bERRORS? ?= ?(\d+)|\b(?:completed|finished '?\w+'?) with (?:\d+ warnings? and )?(\d+) errors?\b|\| (\d+) errors?\b|\bcompleted successfully`)
+var runOutcome = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bERRORS? ?= ?(\d+)|\b(?:completed|finished '?\w+'?) with (?:\d+ warnings? and )?(\d+) errors?\b|\| (\d+) errors?\b|\bcompleted successfully`)
+})
 
 // lastRunFailed goes by the last run, since an author may show the failure that they mend.
 func lastRunFailed(lines []string) bool {
-	outcomes := runOutcome.FindAllStringSubmatch(strings.Join(lines, "\n"), -1)
+	outcomes := runOutcome().FindAllStringSubmatch(strings.Join(lines, "\n"), -1)
 	return len(outcomes) > 0 && strings.Trim(strings.Join(outcomes[len(outcomes)-1][1:], ""), "0") != ""
 }
 

@@ -34,6 +34,7 @@ func checkConstantConditions(p *rule.Pass, q facts.Query) {
 		return table != nil && len(table.Domains) > 0
 	}) {
 		c.tested = q.Model.Lineage().Props()
+		defer c.tested.Release()
 	}
 	for _, placed := range q.Operations {
 		switch e := placed.Expr; {

@@ -55,7 +55,9 @@ func lacksCondition(q facts.Query, join *plan.Join) bool {
 	if slices.ContainsFunc(parts, func(part plan.Expr) bool { return idiom.Equates(part) != nil }) {
 		return true
 	}
-	if query := q.Model.Lineage().Props(); query.Of(join.Right).Unique() || query.Of(join.Left).Unique() {
+	query := q.Model.Lineage().Props()
+	defer query.Release()
+	if query.Of(join.Right).Unique() || query.Of(join.Left).Unique() {
 		return false
 	}
 	// Where no key could tie them, a filter of the joined table picks a rate, a setting or a run of dates for every row.

@@ -90,7 +90,9 @@ func checkNotInQuery(p *rule.Pass, q facts.Query, in *plan.Subquery) {
 	if len(in.Columns) != 1 || in.Open {
 		return
 	}
-	why, nullable := q.Model.Lineage().Props().Of(in.Node).WhyNull(in.Columns[0])
+	query := q.Model.Lineage().Props()
+	defer query.Release()
+	why, nullable := query.Of(in.Node).WhyNull(in.Columns[0])
 	if !nullable {
 		return
 	}

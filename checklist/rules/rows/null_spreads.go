@@ -28,7 +28,8 @@ func checkNullSpreads(p *rule.Pass, q facts.Query) {
 		if len(columns) < 2 {
 			continue
 		}
-		rows := q.Model.Lineage().Props().Of(items.Input)
+		query := q.Model.Lineage().Props()
+		rows := query.Of(items.Input)
 		var causes []props.Null
 		var nullable plan.Expr
 		for _, arg := range columns {
@@ -38,6 +39,7 @@ func checkNullSpreads(p *rule.Pass, q facts.Query) {
 				}
 			}
 		}
+		query.Release()
 		if nullable == nil || (len(causes) == len(columns) && !slices.ContainsFunc(causes, func(why props.Null) bool { return why != causes[0] })) {
 			continue
 		}

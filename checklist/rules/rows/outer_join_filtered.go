@@ -76,6 +76,7 @@ func expectsUnmatched(q facts.Query, join *plan.Join, undoing idiom.Undoing) boo
 		return true
 	}
 	query := q.Model.Lineage().Props()
+	defer query.Release()
 	toChildren := slices.ContainsFunc(kept, identifiesOwnRow) && query.Of(keptRows).UniqueBy(kept, true) && !query.Of(lookedRows).UniqueBy(looked, true) &&
 		slices.ContainsFunc(looked, func(key plan.Expr) bool { return hasOtherKey(q, key) })
 	return toChildren || slices.ContainsFunc(kept, func(key plan.Expr) bool { return isOptionalReference(q, key) })

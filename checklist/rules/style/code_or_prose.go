@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/il-review/il-review/checklist/facts"
@@ -68,7 +69,9 @@ var noteTag = regexp.MustCompile(`^[\s*]*(?i:todo|fixme|note|nb|hack|xxx|bug|war
 func isNote(line string) bool { return noteTag.MatchString(line) }
 
 // valueLine matches an item of a list in prose: `open,`, `'N/A',` or `1 = active,`.
-var valueLine = regexp.MustCompile(`^[\s,]*(?:(?:\d+|'[^']*'|\w)\s*=\s*)?([\pL\d_]+|'[^']*'|"[^"]*")[\s,.]*$`)
+var valueLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\s,]*(?:(?:\d+|'[^']*'|\w)\s*=\s*)?([\pL\d_]+|'[^']*'|"[^"]*")[\s,.]*$`)
+})
 
 // listsValues reports whether a line that ends in a colon introduces bare words,
 // none of which is known to be a column.
@@ -79,7 +82,7 @@ func listsValues(m *facts.Model, lines []string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(lines[at+1:], func(line string) bool {
-		value := valueLine.FindStringSubmatch(line)
+		value := valueLine().FindStringSubmatch(line)
 		return value == nil || isSourceColumn(m, value[1])
 	})
 }
@@ -89,16 +92,16 @@ func isSourceColumn(m *facts.Model, name string) bool {
 }
 
 // loneCall matches `price(usd)` as well as `trim(name)`.
-var loneCall = regexp.MustCompile(`^\s*\pL+\([\pL\d\s#@/-]*\)\s*$`)
+var loneCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\pL+\([\pL\d\s#@/-]*\)\s*$`) })
 
 // isBeyondDoubt reports whether some line could not be a word of prose. Only then
 // is it safe to delete them unread.
 func isBeyondDoubt(m *facts.Model, lines []string) bool {
 	return slices.ContainsFunc(lines, func(line string) bool {
-		if value := valueLine.FindStringSubmatch(line); value != nil {
+		if value := valueLine().FindStringSubmatch(line); value != nil {
 			return isSourceColumn(m, value[1]) || (strings.Contains(value[1], "_") && !strings.ContainsAny(line, "'="))
 		}
-		return strings.TrimSpace(line) != "" && !loneCall.MatchString(line)
+		return strings.TrimSpace(line) != "" && !loneCall().MatchString(line)
 	})
 }
 

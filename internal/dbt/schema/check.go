@@ -107,7 +107,7 @@ func (c *checker) fits(n *yamldoc.Node, t *Type) bool {
 		return true
 	}
 	among := t.Values == nil || slices.ContainsFunc(t.Values, func(v string) bool { return v == n.Text || (t.anyCase && strings.EqualFold(v, n.Text)) })
-	return among && (t.format == nil || c.Versions.AllSince(V2) || t.format.pattern.MatchString(n.Text))
+	return among && (t.format == nil || c.Versions.AllSince(V2) || t.format.pattern().MatchString(n.Text))
 }
 
 // value checks what stands under key, or is an item of the list under it. outer is the map around it.

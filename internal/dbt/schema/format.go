@@ -1,14 +1,19 @@
 package schema
 
-import "regexp"
+import (
+	"regexp"
+	"sync"
+)
 
 // format is a form that a text must have.
 type format struct {
 	name    string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }
 
-func newFormat(name, pattern string) *format { return &format{name, regexp.MustCompile(pattern)} }
+func newFormat(name, pattern string) *format {
+	return &format{name, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+}
 
 const (
 	semanticVersion = `\d+\.\d+\.\d+(-?[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?`

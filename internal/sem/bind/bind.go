@@ -82,7 +82,7 @@ func (b *binder) bind() (bound *Binding, err error) {
 			bound, err = nil, ErrTooWide
 		}
 	}()
-	b.References = make([]Reference, 0, b.Script.Reads)
+	b.References = make([]Reference, 0, b.Script.Reads+b.Script.Reads/8)
 	out := b.query(b.Script.Query, place{})
 	b.Root, b.Output, b.Gap, b.Final = out.node, out.columns, out.gap, out.selects
 	b.Rest, b.Unlisted = b.restOf(out.relation), out.unlisted()
@@ -103,8 +103,6 @@ type binder struct {
 	constSlab     slab.Of[plan.Const]
 	operationSlab slab.Of[plan.Operation]
 	exprSlab      slab.Of[plan.Expr]
-	// operandBuffer is lent to one question to the dialect at a time.
-	operandBuffer []dialect.Operand
 
 	// onRead, if set, is told of each column reference before it is bound.
 	onRead func(*scope, *sql.Column)
@@ -123,6 +121,8 @@ type binder struct {
 type scratch struct {
 	scopes    slab.Reused[scope]
 	relations slab.Reused[relation]
+	// operandBuffer is lent to one question to the dialect at a time.
+	operandBuffer []dialect.Operand
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -130,6 +130,7 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 func (s *scratch) release() {
 	s.scopes.Reset()
 	s.relations.Reset()
+	clear(s.operandBuffer[:cap(s.operandBuffer)])
 	scratches.Put(s)
 }
 

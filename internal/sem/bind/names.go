@@ -74,7 +74,7 @@ func (x *Names) scan(name string, from int) int {
 }
 
 // Alike reports whether two names differ at most in letter case.
-func Alike(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
+func Alike(a, b string) bool { return len(a) == len(b) && (a == b || strings.EqualFold(a, b)) }
 
 // word is a name as the text gives it.
 type word struct {

@@ -104,7 +104,7 @@ func substitute(name string, listed map[string]Substitute, own iter.Seq[string])
 // functions after built-ins on purpose: array_avg, rsplit, md5_hex2, to_dates.
 func isSlip(name, builtin string) bool {
 	const shortestName, shortestWord = 4, 5
-	if len(name) < shortestName || max(len(name)-len(builtin), len(builtin)-len(name)) > strings.Count(name+builtin, "_")+1 {
+	if len(name) < shortestName || max(len(name)-len(builtin), len(builtin)-len(name)) > strings.Count(name, "_")+strings.Count(builtin, "_")+1 {
 		return false
 	}
 	if strings.ReplaceAll(name, "_", "") == strings.ReplaceAll(builtin, "_", "") {

@@ -164,8 +164,8 @@ func (g *Graph) Bind(ctx context.Context, nodes []*dbt.Node, visit func(*Model))
 
 // task is a node to bind, by its index.
 type task struct {
-	at, depth int
-	wanted    bool
+	at, rank, depth int
+	wanted          bool
 }
 
 // queue lists some nodes and the unbound ones above them by their depth in the graph.
@@ -177,13 +177,14 @@ func (g *Graph) queue(nodes []*dbt.Node) []task {
 		depths[tasks[i].at] = 0
 	}
 	for i := 0; i < len(tasks); i++ {
+		tasks[i].rank = g.Project.Rank(tasks[i].at)
 		for _, parent := range g.Project.ParentsAt(tasks[i].at) {
 			if _, queued := depths[parent]; !queued && !g.slot(parent).bound.Load() {
 				tasks, depths[parent] = append(tasks, task{at: parent}), 0
 			}
 		}
 	}
-	slices.SortFunc(tasks, func(a, b task) int { return g.Project.Rank(a.at) - g.Project.Rank(b.at) })
+	slices.SortFunc(tasks, func(a, b task) int { return a.rank - b.rank })
 	for i := range tasks {
 		t := &tasks[i]
 		for _, parent := range g.Project.ParentsAt(t.at) {

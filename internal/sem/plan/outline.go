@@ -19,7 +19,7 @@ type Outline struct {
 // flow is where the rows of each operator go.
 type flow struct {
 	// reader has, for a node, the one that its own columns flow into. rereads has the later reads of a CTE.
-	reader   map[Node]Node
+	reader   map[*Step]Node
 	rereads  map[Node][]Node
 	obscured map[*Block]bool
 }
@@ -67,7 +67,7 @@ func NewOutline(root Node) *Outline {
 }
 
 func flowOf(nodes []Node) flow {
-	f := flow{make(map[Node]Node, len(nodes)), map[Node][]Node{}, map[*Block]bool{}}
+	f := flow{make(map[*Step]Node, len(nodes)), map[Node][]Node{}, map[*Block]bool{}}
 	var inputs []Node
 	for _, node := range nodes {
 		switch n := node.(type) {
@@ -79,14 +79,14 @@ func flowOf(nodes []Node) flow {
 		}
 		inputs = AppendInputs(inputs[:0], node)
 		for _, input := range inputs {
-			f.reader[input] = node
+			f.reader[input.At()] = node
 		}
 	}
 	return f
 }
 
 // Reader is the operator that a node's own columns flow into, or nil.
-func (o *Outline) Reader(node Node) Node { return o.flow().reader[node] }
+func (o *Outline) Reader(node Node) Node { return o.flow().reader[node.At()] }
 
 // Downstream calls visit once for each operator that a node's rows flow into, by any read of a
 // CTE. If visit returns false, it does not go on from that operator.
