@@ -91,7 +91,7 @@ func (b *bench) findBinary(ctx context.Context) (err error) {
 	}
 	b.bin = filepath.Join(b.scratch, "il-review")
 	build := exec.CommandContext(ctx, "go", "build", "-o", b.bin, "github.com/il-review/il-review/cmd/il-review")
-	build.Stderr = os.Stderr
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr // as every release is built
 	return build.Run()
 }
 

@@ -3,14 +3,17 @@ package slab
 
 // Of is a slab of one type. Give each tree its own: a chunk keeps all its values alive.
 type Of[T any] struct {
-	free []T
-	used int
+	free           []T
+	used, expected int
 }
+
+// Expect says that at least n values will be taken, so that they come in fewer chunks.
+func (s *Of[T]) Expect(n int) { s.expected = n }
 
 // Take returns n zero values.
 func (s *Of[T]) Take(n int) []T {
 	if n > len(s.free) {
-		s.free = make([]T, max(n, min(2+s.used/8, 32)))
+		s.free = make([]T, max(n, min(s.expected-s.used, 128), min(2+s.used/8, 32)))
 	}
 	s.used += n
 	taken := s.free[:n:n]

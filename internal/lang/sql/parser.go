@@ -41,7 +41,7 @@ func parse(text string, diagnoses bool) *Script {
 	slices.SortStableFunc(p.errors, byPlace)
 	slices.SortStableFunc(p.slips, byPlace)
 	script.Comments, script.Errors, script.Slips, script.Terminator, script.Omitted = p.comments, p.errors, p.slips, p.terminator, p.omitted
-	script.Reads = p.columns.Used()
+	script.Census = Census{p.columns.Used(), p.literals.Used(), p.binaries.Used(), p.calls.Used(), p.items.Used()}
 	return script
 }
 
@@ -114,6 +114,7 @@ func newParser(text string) *parser {
 		p.tokenize()
 	}
 	if p.refusal == nil {
+		p.slabs.expect(len(p.tokens))
 		p.begin()
 	}
 	return p

@@ -39,3 +39,14 @@ type slabs struct {
 	itemList stack[*Item]
 	nameList stack[Name]
 }
+
+// expect makes room for as many nodes as few queries of so many tokens fall short of.
+func (s *slabs) expect(tokens int) {
+	s.columns.Expect(tokens / 10)
+	s.items.Expect(tokens / 16)
+	s.literals.Expect(tokens / 40)
+	s.binaries.Expect(tokens / 50)
+	s.calls.Expect(tokens / 50)
+	s.exprList.done.Expect(tokens / 24)
+	s.itemList.done.Expect(tokens / 16)
+}

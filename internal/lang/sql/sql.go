@@ -36,9 +36,11 @@ type Script struct {
 	Terminator source.Span
 	// Omitted is the first text that bears on the result and is in no node, such as the keys of `distinct on`. It may be empty.
 	Omitted source.Span
-	// Reads is about how many names of columns it holds.
-	Reads int
+	Census  Census
 }
+
+// Census says about how many of the commonest nodes a tree has.
+type Census struct{ Columns, Literals, Binaries, Calls, Items int }
 
 // Sound reports whether the text is Snowflake's SQL as it stands.
 func (s *Script) Sound() bool { return len(s.Errors)+len(s.Slips) == 0 }

@@ -82,7 +82,7 @@ func (b *binder) bind() (bound *Binding, err error) {
 			bound, err = nil, ErrTooWide
 		}
 	}()
-	b.References = make([]Reference, 0, b.Script.Reads+b.Script.Reads/8)
+	b.expect(b.Script.Census)
 	out := b.query(b.Script.Query, place{})
 	b.Root, b.Output, b.Gap, b.Final = out.node, out.columns, out.gap, out.selects
 	b.Rest, b.Unlisted = b.restOf(out.relation), out.unlisted()
@@ -102,6 +102,7 @@ type binder struct {
 	refSlab       slab.Of[plan.Ref]
 	constSlab     slab.Of[plan.Const]
 	operationSlab slab.Of[plan.Operation]
+	callSlab      slab.Of[plan.Call]
 	exprSlab      slab.Of[plan.Expr]
 
 	// onRead, if set, is told of each column reference before it is bound.
@@ -132,6 +133,16 @@ func (s *scratch) release() {
 	s.relations.Reset()
 	clear(s.operandBuffer[:cap(s.operandBuffer)])
 	scratches.Put(s)
+}
+
+// expect makes room for what a tree is sure to be lowered to.
+func (b *binder) expect(nodes sql.Census) {
+	b.References = make([]Reference, 0, nodes.Columns+nodes.Columns/8)
+	b.columnSlab.Expect(nodes.Items)
+	b.refSlab.Expect(nodes.Columns)
+	b.constSlab.Expect(nodes.Literals)
+	b.operationSlab.Expect(nodes.Binaries)
+	b.exprSlab.Expect(2*nodes.Binaries + nodes.Calls)
 }
 
 // spend counts steps, and past the limit unwinds to Bind.

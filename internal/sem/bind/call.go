@@ -62,7 +62,7 @@ func aggregatesOuterRows(call *plan.Call) bool {
 
 // plainCall binds a call's parts and types it. The function is nil if it is not a built-in.
 func (b *binder) plainCall(s *scope, e *sql.Call, function *dialect.Function) *plan.Call {
-	made := &plan.Call{Term: plan.Term{At: e.Span()}, Function: function, Distinct: e.Distinct, IgnoreNulls: e.IgnoreNulls, FromLast: e.FromLast}
+	made := b.callSlab.Put(plan.Call{Term: plan.Term{At: e.Span()}, Function: function, Distinct: e.Distinct, IgnoreNulls: e.IgnoreNulls, FromLast: e.FromLast})
 	if function != nil {
 		made.Name = function.Name
 	} else {

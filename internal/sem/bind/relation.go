@@ -181,6 +181,9 @@ func (b *binder) storedColumn(r *relation, name word, known SchemaColumn) *plan.
 	c := b.newColumn(plan.Column{
 		Kind: plan.Stored, Name: name.text, Quoted: name.quoted, NameSpan: scan.Span, Type: known.Type, Presumed: known.Presumed, Node: scan,
 	})
+	if scan.Columns == nil {
+		scan.Columns = make([]*plan.Column, 0, 8)
+	}
 	scan.Columns = append(scan.Columns, c)
 	return c
 }

@@ -167,6 +167,9 @@ func (b *binder) item(out *relation, item *sql.Item, s *scope) {
 	}
 	out.add(c)
 	if !item.Alias.IsZero() {
+		if s.aliases.columns == nil {
+			s.aliases.columns = make([]*plan.Column, 0, cap(out.columns)-len(out.columns)+1)
+		}
 		s.aliases.add(c)
 		if b.stranded(item, s) {
 			b.Stranded = append(b.Stranded, c)

@@ -135,8 +135,10 @@ func (b *builder) takeColumns(v *Variant) {
 	const stepsPerColumn = 16
 	b.steps += stepsPerColumn * len(v.Output)
 	b.columns, b.names.List = make([]*Column, 0, len(v.Output)), make([]string, 0, len(v.Output))
-	for _, f := range v.Output {
-		b.addColumn(v.Column(f))
+	columns := make([]Column, len(v.Output))
+	for i, f := range v.Output {
+		columns[i] = *v.Column(f)
+		b.addColumn(&columns[i])
 	}
 }
 

@@ -40,7 +40,8 @@ func (marks highWaterMarks) in(e plan.Expr) (found bool) {
 	if len(marks) == 0 {
 		return false
 	}
-	plan.Trace(plan.AppendReads(nil, e), func(c *plan.Column) bool {
+	var buffer [8]*plan.Column
+	plan.Trace(plan.AppendReads(buffer[:0], e), func(c *plan.Column) bool {
 		found = found || marks[c]
 		return !found
 	})

@@ -193,6 +193,7 @@ func (c *Case) Results() []Expr {
 // a column of an Aggregate or a Window.
 type Call struct {
 	Term
+	Distinct, IgnoreNulls, FromLast bool
 	// Name is in lower case, with any schema. Built-in synonyms have one name.
 	Name string
 	// Function is nil if it is not a built-in.
@@ -203,8 +204,6 @@ type Call struct {
 	Names       []string
 	WithinGroup []Order
 	Over        *Over
-
-	Distinct, IgnoreNulls, FromLast bool
 }
 
 // Over is the window of a call.

@@ -273,8 +273,11 @@ func walkUp(root Node, visit func(node Node, next []Node) []Node) {
 // walk visits once, depth first, all that can be reached from the roots. visit
 // appends to next what comes after a value.
 func walk[T comparable](roots []T, visit func(value T, next []T) []T) {
+	if len(roots) == 0 {
+		return
+	}
 	var seen visited[T]
-	stack := slices.Clone(roots)
+	stack := append(make([]T, 0, len(roots)+4), roots...)
 	slices.Reverse(stack)
 	for len(stack) > 0 {
 		top := len(stack) - 1

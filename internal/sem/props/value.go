@@ -284,7 +284,7 @@ func (r *Rows) computed(at *place, e plan.Expr, operands []plan.Expr, values []f
 }
 
 func formOf(s *side, e plan.Expr, operands []plan.Expr, values []fact) form {
-	text := []byte(plan.Label(e))
+	text := append(make([]byte, 0, 64), plan.Label(e)...)
 	for i, operand := range operands {
 		text = binary.AppendUvarint(append(text, 0), uint64(values[i]))
 		if values[i].value() == literal {
