@@ -21,6 +21,9 @@ func (s *Of[T]) Take(n int) []T {
 	return taken
 }
 
+// Room returns an empty list with room for n values.
+func (s *Of[T]) Room(n int) []T { return s.Take(n)[:0] }
+
 // Used counts the values that were taken.
 func (s *Of[T]) Used() int { return s.used }
 

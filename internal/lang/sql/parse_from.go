@@ -8,7 +8,7 @@ import (
 
 func (p *parser) joins() []*Join {
 	first := p.table()
-	joins := []*Join{{extent: first.extent, Table: first}}
+	joins := p.joinLists.List(p.joined.Put(Join{extent: first.extent, Table: first}))
 	depth := p.depth
 	for {
 		if join := p.join(); join != nil {
@@ -86,8 +86,7 @@ func (p *parser) join() *Join {
 		p.expected(`"on"`) // Without it the hole may be any keyword, and the name a column.
 	}
 	join.extent = p.from(start)
-	made := join // Only now is it worth an allocation.
-	return &made
+	return p.joined.Put(join)
 }
 
 // holeIsJoin reports whether a hole holds the table whose alias or condition follows it.
@@ -159,7 +158,7 @@ func (p *parser) joinCondition(join *Join) {
 
 func (p *parser) table() *Table {
 	start := p.tok.start
-	t := &Table{Lateral: p.accept(kwLateral)}
+	t := p.tables.Put(Table{Lateral: p.accept(kwLateral)})
 	if t.Lateral && p.tok.keyword == kwTable {
 		p.noteAt(lateralTable, p.at)
 	}

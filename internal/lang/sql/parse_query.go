@@ -59,7 +59,7 @@ func (p *parser) subquery() *Query {
 		return &Query{Body: &Bad{}}
 	}
 	p.descend()
-	q := &Query{With: p.with(), Parens: true}
+	q := p.subqueries.Put(Query{With: p.with(), Parens: true})
 	first := p.at
 	p.body(q)
 	p.depth--

@@ -2,7 +2,7 @@ package sql
 
 func (p *parser) selectBody() *Select {
 	start := p.tok.start
-	s := new(Select)
+	s := p.selects.Put(Select{})
 	if p.accept(kwSelect) {
 		p.top(s)
 		s.Distinct = !p.accept(kwAll) && p.accept(kwDistinct)

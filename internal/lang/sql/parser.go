@@ -41,7 +41,7 @@ func parse(text string, diagnoses bool) *Script {
 	slices.SortStableFunc(p.errors, byPlace)
 	slices.SortStableFunc(p.slips, byPlace)
 	script.Comments, script.Errors, script.Slips, script.Terminator, script.Omitted = p.comments, p.errors, p.slips, p.terminator, p.omitted
-	script.Census = Census{p.columns.Used(), p.literals.Used(), p.binaries.Used(), p.calls.Used(), p.items.Used()}
+	script.Census = Census{p.columns.Used(), p.literals.Used(), p.binaries.Used(), p.calls.Used(), p.items.Used(), p.selects.Used(), p.tables.Used()}
 	return script
 }
 

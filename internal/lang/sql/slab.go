@@ -27,13 +27,18 @@ func (s *stack[T]) reused() stack[T] { return stack[T]{pending: s.pending} }
 
 // slabs holds the nodes that are common enough to be worth it.
 type slabs struct {
-	columns  slab.Of[Column]
-	literals slab.Of[Literal]
-	binaries slab.Of[Binary]
-	calls    slab.Of[Call]
-	casts    slab.Of[Cast]
-	types    slab.Of[Type]
-	items    slab.Of[Item]
+	columns    slab.Of[Column]
+	literals   slab.Of[Literal]
+	binaries   slab.Of[Binary]
+	calls      slab.Of[Call]
+	casts      slab.Of[Cast]
+	types      slab.Of[Type]
+	items      slab.Of[Item]
+	selects    slab.Of[Select]
+	subqueries slab.Of[Query]
+	tables     slab.Of[Table]
+	joined     slab.Of[Join]
+	joinLists  slab.Of[*Join]
 
 	exprList stack[Expr]
 	itemList stack[*Item]
@@ -47,6 +52,11 @@ func (s *slabs) expect(tokens int) {
 	s.literals.Expect(tokens / 40)
 	s.binaries.Expect(tokens / 50)
 	s.calls.Expect(tokens / 50)
+	s.selects.Expect(tokens / 100)
+	s.subqueries.Expect(tokens / 120)
+	s.tables.Expect(tokens / 80)
+	s.joined.Expect(tokens / 80)
+	s.joinLists.Expect(tokens / 40)
 	s.exprList.done.Expect(tokens / 24)
 	s.itemList.done.Expect(tokens / 16)
 }

@@ -40,7 +40,7 @@ type Script struct {
 }
 
 // Census says about how many of the commonest nodes a tree has.
-type Census struct{ Columns, Literals, Binaries, Calls, Items int }
+type Census struct{ Columns, Literals, Binaries, Calls, Items, Selects, Tables int }
 
 // Sound reports whether the text is Snowflake's SQL as it stands.
 func (s *Script) Sound() bool { return len(s.Errors)+len(s.Slips) == 0 }

@@ -103,6 +103,12 @@ type binder struct {
 	constSlab     slab.Of[plan.Const]
 	operationSlab slab.Of[plan.Operation]
 	callSlab      slab.Of[plan.Call]
+	projectSlab   slab.Of[plan.Project]
+	blockSlab     slab.Of[plan.Block]
+	selectSlab    slab.Of[Select]
+	tableSlab     slab.Of[Table]
+	columnLists   slab.Of[*plan.Column]
+	tableLists    slab.Of[*Table]
 	exprSlab      slab.Of[plan.Expr]
 
 	// onRead, if set, is told of each column reference before it is bound.
@@ -138,6 +144,13 @@ func (s *scratch) release() {
 // expect makes room for what a tree is sure to be lowered to.
 func (b *binder) expect(nodes sql.Census) {
 	b.References = make([]Reference, 0, nodes.Columns+nodes.Columns/8)
+	b.Selects, b.Tables = make([]*Select, 0, nodes.Selects), make([]*Table, 0, nodes.Tables)
+	b.projectSlab.Expect(nodes.Selects)
+	b.blockSlab.Expect(nodes.Selects)
+	b.selectSlab.Expect(nodes.Selects)
+	b.tableSlab.Expect(nodes.Tables)
+	b.tableLists.Expect(nodes.Tables)
+	b.columnLists.Expect(2 * nodes.Items)
 	b.columnSlab.Expect(nodes.Items)
 	b.refSlab.Expect(nodes.Columns)
 	b.constSlab.Expect(nodes.Literals)

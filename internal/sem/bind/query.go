@@ -18,18 +18,19 @@ type place struct {
 	parent *Select
 }
 
-// block makes the Block of some text that stands here.
-func (at place) block(span source.Span) *plan.Block {
-	if at.cte == nil {
-		return &plan.Block{Span: span}
+// blockAt makes the Block of some text.
+func (b *binder) blockAt(at place, span source.Span) *plan.Block {
+	block := b.blockSlab.Put(plan.Block{Span: span})
+	if at.cte != nil {
+		block.CTE = at.cte.name
 	}
-	return &plan.Block{Span: span, CTE: at.cte.name}
+	return block
 }
 
 // scopeAt makes a scope with no tables.
 func (b *binder) scopeAt(at place, span source.Span) *scope {
 	s := b.scopes.New()
-	s.place, s.block, s.extent = at, at.block(span), span
+	s.place, s.block, s.extent = at, b.blockAt(at, span), span
 	return s
 }
 
@@ -115,7 +116,7 @@ func (b *binder) body(body sql.Body, at place, anchored func(result)) result {
 	case *sql.Values:
 		return b.values(body, b.scopeAt(at, body.Span()))
 	}
-	return b.unknownRows(body, at.block(body.Span()))
+	return b.unknownRows(body, b.blockAt(at, body.Span()))
 }
 
 // unknownRows is the result of a hole or of unreadable text.

@@ -182,7 +182,7 @@ func (b *binder) storedColumn(r *relation, name word, known SchemaColumn) *plan.
 		Kind: plan.Stored, Name: name.text, Quoted: name.quoted, NameSpan: scan.Span, Type: known.Type, Presumed: known.Presumed, Node: scan,
 	})
 	if scan.Columns == nil {
-		scan.Columns = make([]*plan.Column, 0, 8)
+		scan.Columns = b.columnLists.Room(8)
 	}
 	scan.Columns = append(scan.Columns, c)
 	return c

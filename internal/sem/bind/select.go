@@ -71,11 +71,12 @@ func (b *binder) enter(syntax *sql.Select, at place, tail *sql.Query) *scope {
 	if tail != nil {
 		s.extent.End = tail.Span().End
 	}
-	s.sel = &Select{Syntax: syntax, Block: s.block, Query: at.query, Parent: at.parent}
+	s.sel = b.selectSlab.Put(Select{Syntax: syntax, Block: s.block, Query: at.query, Parent: at.parent})
+	s.tables = b.tableLists.Room(len(syntax.From))
 	if at.cte != nil {
 		s.sel.CTE = at.cte.syntax
 	}
-	s.items = &plan.Project{Step: plan.Step{Span: syntax.Span(), Block: s.block}}
+	s.items = b.projectSlab.Put(plan.Project{Step: plan.Step{Span: syntax.Span(), Block: s.block}})
 	b.Selects = append(b.Selects, s.sel)
 	return s
 }
@@ -137,8 +138,7 @@ func (b *binder) items(items []*sql.Item, s *scope) *relation {
 		}
 	}
 	out := b.relations.New()
-	out.columns = make([]*plan.Column, 0, len(items))
-	s.items.Columns = make([]*plan.Column, 0, len(items))
+	out.columns, s.items.Columns = b.columnLists.Room(len(items)), b.columnLists.Room(len(items))
 	for _, item := range items {
 		b.item(out, item, s)
 	}
@@ -168,7 +168,7 @@ func (b *binder) item(out *relation, item *sql.Item, s *scope) {
 	out.add(c)
 	if !item.Alias.IsZero() {
 		if s.aliases.columns == nil {
-			s.aliases.columns = make([]*plan.Column, 0, cap(out.columns)-len(out.columns)+1)
+			s.aliases.columns = b.columnLists.Room(cap(out.columns) - len(out.columns) + 1)
 		}
 		s.aliases.add(c)
 		if b.stranded(item, s) {

@@ -13,7 +13,7 @@ import (
 )
 
 func (b *binder) table(syntax *sql.Table, join *sql.Join, s *scope) *Table {
-	t := &Table{Syntax: syntax, Join: join, Select: s.sel}
+	t := b.tableSlab.Put(Table{Syntax: syntax, Join: join, Select: s.sel})
 	b.Tables = append(b.Tables, t)
 	out := b.source(t, s)
 	if len(syntax.Columns) > 0 {
