@@ -89,7 +89,9 @@ func (c *comparison) addBuilds(b *Builds, ofChange []*Finding) {
 	}
 	broken, doubts := map[rule.Owner]bool{}, map[rule.Owner]string{}
 	for _, f := range slices.Concat(c.after.kept.Findings, ofChange) {
-		broken[f.Owner] = broken[f.Owner] || stops[f.Rule]
+		if stops[f.Rule] {
+			broken[f.Owner] = true
+		}
 	}
 	for _, u := range c.after.kept.Unverified {
 		if stops[u.Rule] && doubts[u.Owner] == "" {

@@ -150,7 +150,7 @@ type baseline struct {
 	findings []*Finding
 	waiting  map[identity][]*Finding
 	taken    map[*Finding]bool
-	// byRule ignores the subject, and is never emptied.
+	// byRule has those with an OtherSubject. It ignores the subject, and is never emptied.
 	byRule map[identity][]*Finding
 	// subjects has the rule and subject of all that the base has or silences. It is filled when first needed.
 	subjects map[identity]bool
@@ -162,7 +162,7 @@ func (c *comparison) newBaseline(findings []*Finding) *baseline {
 	size := len(findings)
 	b := &baseline{
 		comparison: c, findings: findings,
-		waiting: make(map[identity][]*Finding, size), taken: make(map[*Finding]bool, size), byRule: make(map[identity][]*Finding, size),
+		waiting: make(map[identity][]*Finding, size), taken: make(map[*Finding]bool, size), byRule: map[identity][]*Finding{},
 	}
 	if len(findings) == 0 {
 		return b
@@ -179,8 +179,9 @@ func (c *comparison) newBaseline(findings []*Finding) *baseline {
 			owner = to
 		}
 		for _, owner := range slices.Compact([]string{id.owner, owner}) {
-			loose := identity{rule: id.rule, kind: id.kind, owner: owner}
-			b.byRule[loose] = append(b.byRule[loose], f)
+			if loose := (identity{rule: id.rule, kind: id.kind, owner: owner}); f.OtherSubject != "" {
+				b.byRule[loose] = append(b.byRule[loose], f)
+			}
 			for _, subject := range slices.Compact([]string{id.subject, renameWords(id.subject, renamed)}) {
 				for _, column := range slices.Compact([]string{id.column, c.columnNow(f, owner)}) {
 					key := identity{id.rule, id.kind, owner, column, subject, id.catalogued}
