@@ -48,6 +48,7 @@ var farReaching = map[string][]string{
 	"macros/create.sql": {"", "{% macro create() %}create function safe_divide(a int, b int) returns int as 'a'{% endmacro %}"},
 	"models/intermediate/int_crm__step.sql": {
 		"select account_id from {{ ref('old') }}\n", "{{ config(materialized='ephemeral') }}select * from {{ ref('apart') }}\n",
+		"{{ config(materialized='ephemeral') }}\n",
 	},
 	"models/staging/stg_crm__total.sql": {"select 1 as x\n", "select count(*) as x from {{ source('crm', 'contact') }}\n"},
 	"snapshots/history.sql": {
@@ -96,4 +97,19 @@ func TestAFocusedReviewEqualsAWholeOne(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOnlyTheFirstReaderOfAPlaceholderIsBlocked(t *testing.T) {
+	const reader = "select * from {{ ref('later') }}\n"
+	unread := reviewtest.Files{"dbt_project.yml": "name: shop\n", "models/later.sql": "{{ config(materialized='ephemeral') }}\n"}
+	read := unread.With(reviewtest.Files{"models/first.sql": reader})
+	for name, c := range map[string]struct {
+		base reviewtest.Files
+		want []string
+	}{"first": {unread, []string{"sql-syntax models/later.sql:1"}}, "second": {read, nil}} {
+		in := review.Input{Base: commitOf(c.base), Head: commitOf(c.base.With(reviewtest.Files{"models/next.sql": reader}))}
+		if got := places(reviewtest.Run(t, in).Findings); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
 }

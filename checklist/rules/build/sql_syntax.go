@@ -16,7 +16,7 @@ import (
 	"github.com/il-review/il-review/internal/sem/graph"
 )
 
-var _ = Family.Add(rule.Rule{ID: "sql-syntax", Severity: rule.Error, Model: checkModelSyntax, Project: checkOtherSyntax, Local: true})
+var _ = Family.Add(rule.Rule{ID: "sql-syntax", Severity: rule.Error, Model: checkModelSyntax, Project: checkOtherSyntax, Widen: widenToPlaceholders, Local: true})
 
 func checkModelSyntax(p *rule.Pass, m *facts.Model) {
 	if !isPlaceholder(m.Node) {
@@ -25,13 +25,21 @@ func checkModelSyntax(p *rule.Pass, m *facts.Model) {
 }
 
 func checkOtherSyntax(p *rule.Pass, project *facts.Project) {
-	for _, node := range project.DBT.Nodes {
-		if node.Installed || !node.Enabled {
-			continue
-		}
+	for _, node := range project.Examined {
 		isQuery := node.Kind == dbt.Snapshot || node.Kind == dbt.SingularTest
-		if (isQuery && project.Examines(node.ID)) || (isPlaceholder(node) && len(project.DBT.Children(node.ID)) > 0) {
+		if isQuery || (isPlaceholder(node) && len(project.DBT.Children(node.ID)) > 0) {
 			checkSyntax(p, project.Env, node, project.Graph.Model(node.ID).Variants())
+		}
+	}
+}
+
+// widenToPlaceholders adds those that may have gained their first reader, or lost their last.
+func widenToPlaceholders(r *facts.Reach) {
+	for _, id := range r.IDs() {
+		for _, parent := range slices.Concat(r.Before.DBT.Parents(id), r.After.DBT.Parents(id)) {
+			if node := r.After.DBT.Node(parent); node != nil && isPlaceholder(node) {
+				r.Add(parent)
+			}
 		}
 	}
 }

@@ -194,6 +194,9 @@ func (c cursor) flowing(name string, t dialect.Type, description string, origins
 }
 
 func (c cursor) inYAML() symbol {
+	if !source.IsYAML(c.doc.file.Path) {
+		return symbol{}
+	}
 	project := c.project.DBT
 	var refs []dbt.Ref
 	for _, node := range project.Nodes {
