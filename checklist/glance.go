@@ -52,7 +52,7 @@ func (s *Snapshot) Glance(ctx context.Context, edited *source.File) *Glance {
 		}
 	}
 	ofModelRules := whole.withCatalog[project.Index(was.ID)].Findings
-	for _, f := range whole.findingsIn()[edited.Path] {
+	for _, f := range whole.findingsIn(edited.Path) {
 		if r := s.Config.Setting(f.Rule).Rule; !r.Local && (r.Model == nil || (r.Project != nil && !slices.Contains(ofModelRules, f))) {
 			findings = append(findings, movedTo(f, edited))
 		}
@@ -70,13 +70,18 @@ func movedTo(f *Finding, edited *source.File) *Finding {
 	return &moved
 }
 
-// findingsIn files the kept findings by their paths.
-func (c *checked) findingsIn() map[string][]*Finding {
-	c.byPathOnce.Do(func() {
-		c.byPath = map[string][]*Finding{}
-		for _, f := range c.kept.Findings {
-			c.byPath[f.Path()] = append(c.byPath[f.Path()], f)
-		}
-	})
-	return c.byPath
+// fileFindings are the kept findings of one file.
+type fileFindings struct {
+	path     string
+	findings []*Finding
+}
+
+// findingsIn searches the kept findings once for as long as it is asked of one file.
+func (c *checked) findingsIn(path string) []*Finding {
+	in := c.lastAsked.Load()
+	if in == nil || in.path != path {
+		in = &fileFindings{path, slices.DeleteFunc(slices.Clone(c.kept.Findings), func(f *Finding) bool { return f.Path() != path })}
+		c.lastAsked.Store(in)
+	}
+	return in.findings
 }

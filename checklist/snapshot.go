@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/il-review/il-review/checklist/config"
 	"github.com/il-review/il-review/checklist/facts"
@@ -66,9 +66,8 @@ type checked struct {
 	notices map[*Finding]*Finding
 	lowered map[convention]bool
 	// searched holds the files in which suppressions were looked for.
-	searched   map[*source.File]bool
-	byPathOnce sync.Once
-	byPath     map[string][]*Finding
+	searched  map[*source.File]bool
+	lastAsked atomic.Pointer[fileFindings]
 }
 
 // Load reads the dbt projects of a tree and runs every rule that needs no base.

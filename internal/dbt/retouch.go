@@ -20,10 +20,13 @@ const mostRetouched = 32
 // Retouch returns one of the workspace's projects with another text for a file, or nil if that is more than a retouch.
 // The tree must list the same paths as the workspace's own.
 func (w *Workspace) Retouch(ctx context.Context, tree source.Tree, p *Project, edited *source.File) *Project {
-	return w.retouch(&shelf{ctx: ctx, tree: tree, read: w.files}, p, &file{File: edited})
+	if d := w.redraft(&shelf{ctx: ctx, tree: tree, read: w.files}, p, &file{File: edited}); d != nil {
+		return p.withNode(d.node) // No Load will start from it, so it needs no new drafts.
+	}
+	return nil
 }
 
-func (w *Workspace) retouch(files *shelf, p *Project, now *file) *Project {
+func (w *Workspace) redraft(files *shelf, p *Project, now *file) *draft {
 	was, l := w.files[now.Path].file, p.memory.loader
 	switch {
 	case was == nil, was.Err != nil, now.Err != nil, !slices.Equal(l.rolesOf(now.Path), []role{asNode}):
@@ -31,8 +34,8 @@ func (w *Workspace) retouch(files *shelf, p *Project, now *file) *Project {
 	case l.tallied && readSigns(was.Text, false) != readSigns(now.Text, false):
 		return nil
 	}
-	if next := p.retouch(files, now); files.ctx.Err() == nil {
-		return next
+	if d := p.redraft(files, now); files.ctx.Err() == nil {
+		return d
 	}
 	return nil
 }
@@ -46,11 +49,16 @@ func (w *Workspace) retouchAll(ctx context.Context, tree source.Tree, edited []*
 		now, read := &file{File: f}, false
 		next.files[f.Path] = shelved{now, entry.ID}
 		for i, p := range next.Projects {
-			if len(p.memory.loader.rolesOf(f.Path)) > 0 {
-				if next.Projects[i], read = w.retouch(files, p, now), true; next.Projects[i] == nil {
-					return nil
-				}
+			if len(p.memory.loader.rolesOf(f.Path)) == 0 {
+				continue
 			}
+			d := w.redraft(files, p, now)
+			if d == nil {
+				return nil
+			}
+			p, read = p.withNode(d.node), true
+			p.memory.drafts = slices.Clone(p.memory.drafts)
+			p.memory.drafts[p.Index(d.node.ID)], next.Projects[i] = d, p
 		}
 		if !read {
 			return nil
@@ -113,14 +121,13 @@ func (l *loader) rolesOf(path string) (roles []role) {
 	return roles
 }
 
-// retouch returns the project with another text for a node's file, or nil if more than that node would change.
-func (p *Project) retouch(files *shelf, edited *file) *Project {
+// redraft reads a node again from another text of its file. It returns nil if more than that node would change.
+func (p *Project) redraft(files *shelf, edited *file) *draft {
 	indexes := p.edges().byFile[edited.Path]
 	if len(indexes) != 1 || p.memory.strained {
 		return nil
 	}
-	at := indexes[0]
-	old := p.memory.drafts[at]
+	old := p.memory.drafts[indexes[0]]
 	if (old.kind != Model && old.kind != SingularTest) || old.language != SQL || len(old.problems) > 0 || slices.Contains(slices.Concat(p.Duplicates...), old.node) {
 		return nil
 	}
@@ -133,10 +140,15 @@ func (p *Project) retouch(files *shelf, edited *file) *Project {
 	if d.node = k.node(d.node, old.node.ID); len(d.problems) > 0 || l.budget.Strained() || !looksAlike(old.node, d.node) {
 		return nil
 	}
-	next := *p
-	next.Nodes, next.memory.drafts = slices.Clone(p.Nodes), slices.Clone(p.memory.drafts)
-	next.Nodes[at], next.memory.drafts[at] = d.node, d
-	if len(old.node.configFaults)+len(d.node.configFaults) > 0 {
+	return d
+}
+
+// withNode is the project with a node that looks like the one of its ID.
+func (p *Project) withNode(n *Node) *Project {
+	next, at := *p, p.Index(n.ID)
+	next.Nodes = slices.Clone(p.Nodes)
+	next.Nodes[at] = n
+	if len(p.Nodes[at].configFaults)+len(n.configFaults) > 0 {
 		ofFiles := slices.DeleteFunc(slices.Clone(p.ConfigFaults), func(f ConfigFault) bool { return f.Node != nil })
 		next.ConfigFaults = withNodeFaults(ofFiles, next.Nodes)
 	}
