@@ -16,11 +16,15 @@ type Glance struct {
 	Project *facts.Project
 	// Findings are those in the file, without the fixes that need the rest of the project.
 	Findings []*Finding
+
+	of   *Snapshot
+	path string
 }
 
 // Glance checks another text of one file. The rules that compare it with other models do not run: what they said
 // is moved with the text. It returns nil unless the edit leaves alone all that dbt itself makes of the model.
-func (s *Snapshot) Glance(ctx context.Context, edited *source.File) *Glance {
+// last is the glance before, or nil. It is used up, whatever the result.
+func (s *Snapshot) Glance(ctx context.Context, edited *source.File, last *Glance) *Glance {
 	project := s.ProjectOf(edited.Path)
 	if project == nil || s.focus != nil {
 		return nil
@@ -29,11 +33,16 @@ func (s *Snapshot) Glance(ctx context.Context, edited *source.File) *Glance {
 	if len(nodes) != 1 || project.Model(nodes[0].ID) == nil {
 		return nil
 	}
-	whole, was, retouched := s.checkedIn(project.DBT.Dir), nodes[0], s.workspace.Retouch(ctx, s.Tree, project.DBT, edited)
+	var spent *facts.Project
+	var spentDBT *dbt.Project
+	if last != nil && last.of == s && last.path == edited.Path {
+		spent, spentDBT = last.Project, last.Project.DBT
+	}
+	whole, was, retouched := s.checkedIn(project.DBT.Dir), nodes[0], s.workspace.Retouch(ctx, s.Tree, project.DBT, edited, spentDBT)
 	if retouched == nil || !retouched.Node(was.ID).FailsLike(was) {
 		return nil
 	}
-	c := &checked{project: project.Retouch(retouched, was.ID), suppressions: map[string][]*Suppression{edited.Path: rule.Suppressions(edited)}}
+	c := &checked{project: project.Retouch(retouched, was.ID, spent), suppressions: map[string][]*Suppression{edited.Path: rule.Suppressions(edited)}}
 	var own rule.Results
 	settings, wanted := modelRules(s.Config), map[dbt.ID]bool{was.ID: true}
 	c.project.Examine(ctx, wanted, nil, func(_ int, m *facts.Model) { c.checkModel(settings, m, &own) })
@@ -57,7 +66,7 @@ func (s *Snapshot) Glance(ctx context.Context, edited *source.File) *Glance {
 			findings = append(findings, movedTo(f, edited))
 		}
 	}
-	return &Glance{c.project, s.arrange(findings)}
+	return &Glance{c.project, s.arrange(findings), s, edited.Path}
 }
 
 // movedTo is a finding in another text of its file.

@@ -40,13 +40,13 @@ func TestAGlanceSaysWhatAWholeCheckSaysOfTheFile(t *testing.T) {
 			}
 			return text
 		}
-		for _, name := range names {
+		var glance *checklist.Glance
+		for _, name := range slices.Sorted(slices.Values(slices.Repeat(names, 2))) {
 			if !strings.Contains(files[name], "select ") {
 				continue
 			}
 			text := strings.Replace(files[name], "select ", "select "+rapid.SampledFrom(typings).Draw(t, "typed"), 1)
-			glance := before.Glance(t.Context(), source.New(name, text))
-			if glance == nil {
+			if glance = before.Glance(t.Context(), source.New(name, text), glance); glance == nil {
 				continue
 			}
 			glances++

@@ -63,13 +63,17 @@ func NewProject(g *graph.Graph, settings *Settings, known *Project) *Project {
 }
 
 // Retouch is NewProject for a retouch of one model. It shares all others, even those that read the model.
-func (p *Project) Retouch(project *dbt.Project, id dbt.ID) *Project {
+// spent, if not nil, is an earlier result for the same model. Its list of models is taken over, to save a copy.
+func (p *Project) Retouch(project *dbt.Project, id dbt.ID, spent *Project) *Project {
+	if spent == nil {
+		spent = &Project{Models: slices.Clone(p.Models)}
+	}
 	next := &Project{
-		DBT: project, Graph: p.Graph.Retouch(project, id), Env: p.Env, HasIL: p.HasIL, Models: slices.Clone(p.Models),
+		DBT: project, Graph: p.Graph.Retouch(project, id), Env: p.Env, HasIL: p.HasIL, Models: spent.Models,
 		index: p.index, labels: p.labels, prefixes: p.prefixes, functions: p.functions,
 	}
 	if next.Models[p.Index(id)] = p.Model(id).in(next.Graph); p.Catalogued != nil {
-		next.Catalogued = p.Catalogued.Retouch(project.Catalogued, id)
+		next.Catalogued = p.Catalogued.Retouch(project.Catalogued, id, spent.Catalogued)
 	}
 	return next
 }

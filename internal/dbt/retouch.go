@@ -18,12 +18,17 @@ import (
 const mostRetouched = 32
 
 // Retouch returns one of the workspace's projects with another text for a file, or nil if that is more than a retouch.
-// The tree must list the same paths as the workspace's own.
-func (w *Workspace) Retouch(ctx context.Context, tree source.Tree, p *Project, edited *source.File) *Project {
-	if d := w.redraft(&shelf{ctx: ctx, tree: tree, read: w.files}, p, &file{File: edited}); d != nil {
-		return p.withNode(d.node) // No Load will start from it, so it needs no new drafts.
+// The tree must list the same paths as the workspace's own. spent, if not nil, is an earlier result for
+// the same project and file. Its list of nodes is taken over, to save a copy. No Load can start from the result.
+func (w *Workspace) Retouch(ctx context.Context, tree source.Tree, p *Project, edited *source.File, spent *Project) *Project {
+	switch d := w.redraft(&shelf{ctx: ctx, tree: tree, read: w.files}, p, &file{File: edited}); {
+	case d == nil:
+		return nil
+	case spent != nil:
+		return p.withNode(d.node, spent.Nodes)
+	default:
+		return p.withNode(d.node, slices.Clone(p.Nodes))
 	}
-	return nil
 }
 
 func (w *Workspace) redraft(files *shelf, p *Project, now *file) *draft {
@@ -56,7 +61,7 @@ func (w *Workspace) retouchAll(ctx context.Context, tree source.Tree, edited []*
 			if d == nil {
 				return nil
 			}
-			p, read = p.withNode(d.node), true
+			p, read = p.withNode(d.node, slices.Clone(p.Nodes)), true
 			p.memory.drafts = slices.Clone(p.memory.drafts)
 			p.memory.drafts[p.Index(d.node.ID)], next.Projects[i] = d, p
 		}
@@ -143,11 +148,10 @@ func (p *Project) redraft(files *shelf, edited *file) *draft {
 	return d
 }
 
-// withNode is the project with a node that looks like the one of its ID.
-func (p *Project) withNode(n *Node) *Project {
+// withNode is the project with a node that looks like the one of its ID, written into a copy of its nodes.
+func (p *Project) withNode(n *Node, nodes []*Node) *Project {
 	next, at := *p, p.Index(n.ID)
-	next.Nodes = slices.Clone(p.Nodes)
-	next.Nodes[at] = n
+	next.Nodes, nodes[at] = nodes, n
 	if len(p.Nodes[at].configFaults)+len(n.configFaults) > 0 {
 		ofFiles := slices.DeleteFunc(slices.Clone(p.ConfigFaults), func(f ConfigFault) bool { return f.Node != nil })
 		next.ConfigFaults = withNodeFaults(ofFiles, next.Nodes)

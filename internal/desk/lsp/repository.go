@@ -108,7 +108,7 @@ func (r *repository) glanceAt(ctx context.Context, open map[string]*document) bo
 	var glance *checklist.Glance
 	func() {
 		defer recoverAs(new(error)) // The whole check will meet the fault again, and tell of it.
-		glance = r.snapshot.Glance(ctx, file)
+		glance = r.snapshot.Glance(ctx, file, r.glance)
 	}()
 	if glance == nil {
 		return false
