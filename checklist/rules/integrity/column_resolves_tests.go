@@ -36,7 +36,7 @@ var (
 // readsOf knows dbt's tests and those of its two common packages.
 func (c *mentions) readsOf(test *dbt.Test) testReads {
 	if macro := c.project.DBT.Macro("test_" + test.Name); macro != nil && (test.Package == "" || test.Package == c.project.DBT.Name) {
-		return readsOfOwn(macro, test)
+		return c.readsOfOwn(macro, test)
 	}
 	switch name := test.Name; test.Package {
 	case "", "dbt":
@@ -75,9 +75,14 @@ var (
 )
 
 // readsOfOwn trusts a project's own test only as far as its text plainly reads the column from the model.
-func readsOfOwn(macro *dbt.Macro, test *dbt.Test) (reads testReads) {
-	body := macro.Block.Body.Text()
-	if fromModel.MatchString(body) && bareColumn.MatchString(body) && !otherTables.MatchString(body) {
+func (c *mentions) readsOfOwn(macro *dbt.Macro, test *dbt.Test) (reads testReads) {
+	plain, known := c.plainTests[macro]
+	if !known {
+		body := macro.Block.Body.Text()
+		plain = fromModel.MatchString(body) && bareColumn.MatchString(body) && !otherTables.MatchString(body)
+		c.plainTests[macro] = plain
+	}
+	if plain {
 		reads.own = dbtReads.own
 	}
 	if strings.HasPrefix(test.Name, "relationships") {

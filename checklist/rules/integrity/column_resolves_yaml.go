@@ -32,15 +32,17 @@ type mentions struct {
 	project *facts.Project
 	dialect *dialect.Dialect
 	owner   rule.Owner
+	// plainTests is what readsOfOwn has learnt, for all owners.
+	plainTests map[*dbt.Macro]bool
 	// doubted says that the owner is listed as not verified, and told holds what is reported of it.
 	doubted bool
 	told    []string
 }
 
 func checkColumnsInYAML(p *rule.Pass, project *facts.Project) {
-	warehouse := dialect.Named(project.DBT.Warehouse)
+	warehouse, plainTests := dialect.Named(project.DBT.Warehouse), map[*dbt.Macro]bool{}
 	of := func(owner rule.Owner) *mentions {
-		return &mentions{pass: p, project: project, dialect: warehouse, owner: owner}
+		return &mentions{pass: p, project: project, dialect: warehouse, owner: owner, plainTests: plainTests}
 	}
 	for _, node := range project.Examined {
 		if !node.MaybeDisabled && node.Kind.Refable() {

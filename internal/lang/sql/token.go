@@ -79,6 +79,9 @@ func Code(text string) iter.Seq[Token] {
 // SameCode reports whether two texts differ only in layout, comments and the
 // letter case of unquoted words.
 func SameCode(a, b string) bool {
+	if a == b {
+		return true
+	}
 	left, right := newLexer(a), newLexer(b)
 	// The keys of a path, as in payload:Foo[0].Bar, keep their letter case.
 	for previous, inPath := "", false; ; {
