@@ -174,6 +174,13 @@ func (e *editor) diskChanged() { e.notify("workspace/didChangeWatchedFiles", obj
 // settle waits for the server, which answers a request only when it has caught up.
 func (e *editor) settle() { e.call("textDocument/hover", object{}, nil) }
 
+// flags reports whether a file has a diagnostic now.
+func (e *editor) flags(name string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.shown[e.uri(name)]) > 0
+}
+
 // await waits, without asking for anything, until a file has a diagnostic.
 func (e *editor) await(name string) {
 	e.mu.Lock()

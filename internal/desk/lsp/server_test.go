@@ -146,7 +146,7 @@ func TestTheDiskIsFollowed(t *testing.T) {
 
 	e.Git("switch", "-q", "main") // and no word from the editor
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if e.settle(); len(e.shown[e.uri(summary)]) == 0 {
+		if e.settle(); !e.flags(summary) {
 			break
 		}
 	}
