@@ -12,7 +12,7 @@ import (
 )
 
 var createsFunction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^\Wcreate\s[\w\s]{0,60}?\bfunction\s+(?:if\s+not\s+exists\s+)?(?:\{\{.*?\}\}|[^\s({]|\s*\.\s*)*?(\w*)"?\s*\(`)
+	return regexp.MustCompile(`(?is)\bcreate\s[\w\s]{0,60}?\bfunction\s+(?:if\s+not\s+exists\s+)?(?:\{\{.*?\}\}|[^\s({]|\s*\.\s*)*?(\w*)"?\s*\(`)
 })
 
 // Creates reports whether the project makes a warehouse function of a name: in a macro,
@@ -46,27 +46,17 @@ func (p *Project) findFunctions() ownFunctions {
 			made.names[strings.ToLower(node.Name)], made.names[strings.ToLower(node.Relation.Identifier)] = true, true
 		}
 	}
-	for _, name := range slices.Concat(parallel.Map(texts, functionsCreatedIn)...) {
-		made.names[name], made.computed = true, made.computed || name == ""
+	for _, match := range slices.Concat(parallel.Map(texts, functionsCreatedIn)...) {
+		made.names[strings.ToLower(match[1])], made.computed = true, made.computed || match[1] == ""
 	}
 	return made
 }
 
-// functionsCreatedIn gives names in lower case, and "" for one that Jinja writes.
-func functionsCreatedIn(text string) (names []string) {
+func functionsCreatedIn(text string) (matches [][]string) {
 	if !saysFunction(text) {
 		return nil
 	}
-	// A search of the whole text by the pattern is far slower.
-	const longestHead = 2000
-	text = " " + strings.ToLower(text)
-	for at := strings.Index(text, "create"); at >= 0; at = strings.Index(text, "create") {
-		if match := createsFunction().FindStringSubmatch(text[at-1 : min(at+longestHead, len(text))]); match != nil {
-			names = append(names, match[1])
-		}
-		text = text[at+1:]
-	}
-	return names
+	return createsFunction().FindAllStringSubmatch(text, -1)
 }
 
 // AltersFunctions reports whether Creates may answer otherwise after the change.

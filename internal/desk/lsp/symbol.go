@@ -194,7 +194,7 @@ func (c cursor) flowing(name string, t dialect.Type, description string, origins
 }
 
 func (c cursor) inYAML() symbol {
-	if !source.IsYAML(c.doc.file.Path) {
+	if !source.IsYAML(strings.ToLower(c.doc.file.Path)) {
 		return symbol{}
 	}
 	project := c.project.DBT
