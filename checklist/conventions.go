@@ -1,6 +1,7 @@
 package checklist
 
 import (
+	"cmp"
 	"hash/crc32"
 	"slices"
 
@@ -77,17 +78,12 @@ func (c *checked) voters(r *rule.Rule, layer facts.Layer) []*facts.Model {
 	if len(models) <= mostRead || r.Needs&^rule.Entry == 0 {
 		return models
 	}
-	// Each lot is a hash, and below it a position.
-	lots := make([]uint64, len(models))
-	for at, m := range models {
-		lots[at] = uint64(crc32.ChecksumIEEE([]byte(m.Label)))<<32 | uint64(at)
+	hashes := make(map[*facts.Model]uint32, len(models))
+	for _, m := range models {
+		hashes[m] = crc32.ChecksumIEEE([]byte(m.Label))
 	}
-	slices.Sort(lots)
-	drawn := make([]*facts.Model, mostRead)
-	for i := range drawn {
-		drawn[i] = models[uint32(lots[i])]
-	}
-	return drawn
+	slices.SortStableFunc(models, func(a, b *facts.Model) int { return cmp.Compare(hashes[a], hashes[b]) })
+	return models[:mostRead]
 }
 
 // holdsOfMost asks of no more models than it must.

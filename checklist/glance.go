@@ -19,6 +19,8 @@ type Glance struct {
 
 	of   *Snapshot
 	path string
+	// saved are the snapshot's findings in the file.
+	saved []*Finding
 }
 
 // Glance checks another text of one file. The rules that compare it with other models do not run: what they said
@@ -35,10 +37,14 @@ func (s *Snapshot) Glance(ctx context.Context, edited *source.File, last *Glance
 	}
 	var spent *facts.Project
 	var spentDBT *dbt.Project
+	var saved []*Finding
+	whole := s.checkedIn(project.DBT.Dir)
 	if last != nil && last.of == s && last.path == edited.Path {
-		spent, spentDBT = last.Project, last.Project.DBT
+		spent, spentDBT, saved = last.Project, last.Project.DBT, last.saved
+	} else {
+		saved = slices.DeleteFunc(slices.Clone(whole.kept.Findings), func(f *Finding) bool { return f.Path() != edited.Path })
 	}
-	whole, was, retouched := s.checkedIn(project.DBT.Dir), nodes[0], s.workspace.Retouch(ctx, s.Tree, project.DBT, edited, spentDBT)
+	was, retouched := nodes[0], s.workspace.Retouch(ctx, s.Tree, project.DBT, edited, spentDBT)
 	if retouched == nil || !retouched.Node(was.ID).FailsLike(was) {
 		return nil
 	}
@@ -61,12 +67,12 @@ func (s *Snapshot) Glance(ctx context.Context, edited *source.File, last *Glance
 		}
 	}
 	ofModelRules := whole.withCatalog[project.Index(was.ID)].Findings
-	for _, f := range whole.findingsIn(edited.Path) {
+	for _, f := range saved {
 		if r := s.Config.Setting(f.Rule).Rule; !r.Local && (r.Model == nil || (r.Project != nil && !slices.Contains(ofModelRules, f))) {
 			findings = append(findings, movedTo(f, edited))
 		}
 	}
-	return &Glance{c.project, s.arrange(findings), s, edited.Path}
+	return &Glance{c.project, s.arrange(findings), s, edited.Path, saved}
 }
 
 // movedTo is a finding in another text of its file.
@@ -77,20 +83,4 @@ func movedTo(f *Finding, edited *source.File) *Finding {
 		moved.Related = &rule.Related{Loc: f.Related.Loc.In(edited), Message: f.Related.Message}
 	}
 	return &moved
-}
-
-// fileFindings are the kept findings of one file.
-type fileFindings struct {
-	path     string
-	findings []*Finding
-}
-
-// findingsIn searches the kept findings once for as long as it is asked of one file.
-func (c *checked) findingsIn(path string) []*Finding {
-	in := c.lastAsked.Load()
-	if in == nil || in.path != path {
-		in = &fileFindings{path, slices.DeleteFunc(slices.Clone(c.kept.Findings), func(f *Finding) bool { return f.Path() != path })}
-		c.lastAsked.Store(in)
-	}
-	return in.findings
 }

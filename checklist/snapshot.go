@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/il-review/il-review/checklist/config"
 	"github.com/il-review/il-review/checklist/facts"
@@ -66,8 +65,7 @@ type checked struct {
 	notices map[*Finding]*Finding
 	lowered map[convention]bool
 	// searched holds the files in which suppressions were looked for.
-	searched  map[*source.File]bool
-	lastAsked atomic.Pointer[fileFindings]
+	searched map[*source.File]bool
 }
 
 // Load reads the dbt projects of a tree and runs every rule that needs no base.

@@ -54,6 +54,17 @@ func (r *Reach) Add(ids ...dbt.ID) {
 	}
 }
 
+// AddParents adds the nodes that match, and that a reached one reads on either side.
+func (r *Reach) AddParents(match func(*dbt.Node) bool) {
+	for _, id := range r.IDs() {
+		for _, parent := range slices.Concat(r.Before.DBT.Parents(id), r.After.DBT.Parents(id)) {
+			if node := r.After.DBT.Node(parent); node != nil && match(node) {
+				r.Add(parent)
+			}
+		}
+	}
+}
+
 // AddBelow adds the models that read some nodes, at any distance, through those that follows accepts.
 func (r *Reach) AddBelow(roots []dbt.ID, follows func(*Model) bool) {
 	seen := map[dbt.ID]bool{}

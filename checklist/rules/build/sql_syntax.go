@@ -34,15 +34,7 @@ func checkOtherSyntax(p *rule.Pass, project *facts.Project) {
 }
 
 // widenToPlaceholders adds those that may have gained their first reader, or lost their last.
-func widenToPlaceholders(r *facts.Reach) {
-	for _, id := range r.IDs() {
-		for _, parent := range slices.Concat(r.Before.DBT.Parents(id), r.After.DBT.Parents(id)) {
-			if node := r.After.DBT.Node(parent); node != nil && isPlaceholder(node) {
-				r.Add(parent)
-			}
-		}
-	}
-}
+func widenToPlaceholders(r *facts.Reach) { r.AddParents(isPlaceholder) }
 
 // isPlaceholder reports whether a node is an ephemeral model with no SQL. dbt runs none of it unless something reads it.
 func isPlaceholder(node *dbt.Node) bool {

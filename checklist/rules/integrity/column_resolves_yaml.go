@@ -68,13 +68,7 @@ func checkColumnsInYAML(p *rule.Pass, project *facts.Project) {
 
 // widenToMentions adds the nodes whose unit tests a change bears on, and those whose event_time a reader may have begun to use.
 func widenToMentions(r *facts.Reach) {
-	for _, id := range r.IDs() {
-		for _, parent := range slices.Concat(r.Before.DBT.Parents(id), r.After.DBT.Parents(id)) {
-			if node := r.After.DBT.Node(parent); node != nil && node.Config.Get("event_time") != nil {
-				r.Add(parent)
-			}
-		}
-	}
+	r.AddParents(func(node *dbt.Node) bool { return node.Config.Get("event_time") != nil })
 	known := map[*yamldoc.Node]dbt.UnitTest{}
 	for _, test := range r.Before.DBT.UnitTests {
 		known[test.YAML] = test

@@ -7,7 +7,7 @@ type Of[T any] struct {
 	used, expected int
 }
 
-// Expect says that at least n values will be taken, so that they come in fewer chunks.
+// Expect says that about n values will be taken, so that they come in fewer chunks.
 func (s *Of[T]) Expect(n int) { s.expected = n }
 
 // Take returns n zero values.

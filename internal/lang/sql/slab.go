@@ -45,7 +45,7 @@ type slabs struct {
 	nameList stack[Name]
 }
 
-// expect makes room for as many nodes as few queries of so many tokens fall short of.
+// expect makes room for the nodes of a text. The shares are low guesses, so that little is wasted.
 func (s *slabs) expect(tokens int) {
 	s.columns.Expect(tokens / 10)
 	s.items.Expect(tokens / 16)

@@ -141,7 +141,7 @@ func (s *scratch) release() {
 	scratches.Put(s)
 }
 
-// expect makes room for what a tree is sure to be lowered to.
+// expect makes room for what a tree is likely to be lowered to.
 func (b *binder) expect(nodes sql.Census) {
 	b.References = make([]Reference, 0, nodes.Columns+nodes.Columns/8)
 	b.Selects, b.Tables = make([]*Select, 0, nodes.Selects), make([]*Table, 0, nodes.Tables)
